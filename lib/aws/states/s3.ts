@@ -27,7 +27,9 @@ export class S3Caller {
       requestChecksumCalculation: 'WHEN_REQUIRED',
       responseChecksumValidation: 'WHEN_REQUIRED',
     } as const;
-    return new S3Client({ ...this.config, ...checksums, region });
+    // Without `cacheMiddleware`, the SDK puts its chain of steps together again for each of thousands of reads.
+    // With it, calls share their context, endpoint included, which is sound as all go to one bucket.
+    return new S3Client({ ...this.config, ...checksums, cacheMiddleware: true, region });
   }
 }
 

@@ -26,9 +26,9 @@ export const TO_CLOSE = 2;
 const BACKSLASH = 0x5c;
 const SPACE = 0x20;
 
-const WORDS = new Map(['true', 'false', 'null'].map((word) => [word.charCodeAt(0), Buffer.from(word)]));
-/** Times a byte, it is four of that byte. */
-const FOUR = 0x01010101;
+/** By first letter. */
+const WORDS = Array.from<Buffer | undefined>({ length: 256 });
+for (const word of ['true', 'false', 'null']) WORDS[word.charCodeAt(0)] = Buffer.from(word);
 const NULL = Buffer.from('null').readInt32LE();
 
 export class MalformedJson extends BadBytes {
@@ -48,9 +48,10 @@ export function skipSpace(bytes: Uint8Array, from: number): number {
 
 export class Outline {
   bytes: Buffer = Buffer.alloc(0);
-  rows = new Int32Array(64 * ROW);
+  rows = new Int32Array(512 * ROW);
   /** Whether any string has a `\u` escape, so that equal text may have different bytes. */
   hasUnicodeEscape = false;
+  #latin1: string | undefined;
   /** The bytes again, to be read four at a time. */
   #words: DataView = new DataView(new ArrayBuffer(0));
 
@@ -60,6 +61,7 @@ export class Outline {
     const words = this.#words;
     this.bytes = bytes;
     this.hasUnicodeEscape = false;
+    this.#latin1 = undefined;
     const { length } = bytes;
     let { rows } = this;
     let at = from;
@@ -123,6 +125,13 @@ export class Outline {
     }
   }
 
+  /** A character for each byte. The whole value is decoded once: a call to Node for each part would cost more. */
+  latin1(start: number, end: number): string {
+    const first = this.rows[START] as number;
+    this.#latin1 ??= this.bytes.toString('latin1', first, this.rows[END]);
+    return this.#latin1.slice(start - first, end - first);
+  }
+
   /** Past the end of the bytes if they end first. */
   #endOfString(bytes: Buffer, words: DataView, from: number): number {
     const at = skipText(words, from + 1, bytes.length);
@@ -142,8 +151,9 @@ export class Outline {
   }
 
   #checkEscape(bytes: Buffer, at: number): void {
+    if (bytes[at] === QUOTE) return;
     const letter = String.fromCharCode(bytes[at] as number);
-    if ('"\\/bfnrt'.includes(letter)) return;
+    if ('\\/bfnrt'.includes(letter)) return;
     if (letter !== 'u' || /[^\da-f]/i.test(bytes.toString('latin1', at + 1, at + 5))) throw new MalformedJson(at);
     this.hasUnicodeEscape = true;
   }
@@ -165,7 +175,7 @@ function skipIndent(bytes: Buffer, words: DataView, from: number): number {
   if (from > last || bytes[from] !== 0x0a) return skipSpace(bytes, from);
   let at = from + 1;
   for (; at <= last; at += 4) {
-    const others = words.getInt32(at, true) ^ (SPACE * FOUR);
+    const others = words.getInt32(at, true) ^ 0x20202020;
     if (others === 0) continue;
     at += firstMarked(others);
     if ((bytes[at] as number) > SPACE) return at;
@@ -177,11 +187,12 @@ function skipIndent(bytes: Buffer, words: DataView, from: number): number {
 /** To the first quote, backslash or control character, or to where fewer than four bytes are left. */
 function skipText(words: DataView, from: number, length: number): number {
   let at = from;
-  for (; at + 4 <= length; at += 4) {
+  for (const last = length - 4; at <= last; at += 4) {
     const word = words.getInt32(at, true);
-    // Each subtraction sets the top bit of a byte that was below what is taken from it.
-    const below = ((word ^ (QUOTE * FOUR)) - FOUR) | ((word ^ (BACKSLASH * FOUR)) - FOUR) | (word - SPACE * FOUR);
-    const marks = below & ~word & (FOUR << 7);
+    // A subtraction sets the top bit of a byte that was below what is taken from it. Flipping one bit makes a quote
+    // the next after the control characters, and flipping all of a backslash's makes it zero.
+    const below = ((word ^ 0x02020202) - 0x21212121) | ((word ^ 0x5c5c5c5c) - 0x01010101);
+    const marks = below & ~word & 0x80808080;
     if (marks !== 0) return at + firstMarked(marks);
   }
   return at;
@@ -194,7 +205,7 @@ function firstMarked(word: number): number {
 
 /** The end of a word or a number. Past the end of the bytes if it may go on after them. */
 function endOfLiteral(bytes: Buffer, from: number): number {
-  const word = WORDS.get(bytes[from] as number);
+  const word = WORDS[bytes[from] as number];
   if (!word) return endOfNumber(bytes, from);
   for (let index = 1; index < word.length && from + index < bytes.length; index++) {
     if (bytes[from + index] !== word[index]) throw new MalformedJson(from + index);

@@ -56,18 +56,27 @@ export function unwrapped(call: Call): { request: unknown; response: unknown } {
   };
 }
 
+function isId(text: string): boolean {
+  return /^[a-z]{1,8}-[0-9a-z]{1,32}$/.test(text);
+}
+
 /** The EC2 ids at these paths. Whatever else stands there is dropped: it may be any text, or a secret. */
 export function idsAt(root: unknown, ...paths: readonly string[]): string[] {
-  return textsAt(root, ...paths).filter((text) => /^[a-z]{1,8}-[0-9a-z]{1,32}$/.test(text));
+  return textsAt(root, ...paths).filter(isId);
 }
 
 /** For a Terraform type that owns the ids in these attributes. */
 export function owns(...paths: readonly string[]): (attributes: JsonObject) => Stake[] {
   // The first step is taken here: looking for CloudTrail's wrappers among a resource's many attributes is slow.
-  const steps = paths.map((path) => path.split(/\.(.*)/));
+  const steps = paths.map((path) => path.split(/\.(.*)/)).map(([name = '', rest = '']) => ({ name, rest }));
   return (attributes) => {
-    const keys = new Set<string>();
-    for (const [name = '', rest = ''] of steps) for (const key of idsAt(attributes[name], rest)) keys.add(key);
-    return Array.from(keys, (key) => ({ key }));
+    const keys: string[] = [];
+    for (const { name, rest } of steps) {
+      const value = attributes[name];
+      if (!value) continue;
+      for (const key of typeof value === 'string' && !rest ? [value] : textsAt(value, rest))
+        if (isId(key)) keys.push(key);
+    }
+    return (keys.length > 1 ? distinct(keys) : keys).map((key) => ({ key }));
   };
 }

@@ -1,11 +1,12 @@
 import type { Call } from '../cloudtrail/call.ts';
-import { type JsonObject, listAt, textAt, valueAt } from '../json.ts';
+import { isObject, type JsonObject, listAt, textAt, valueAt } from '../json.ts';
 import { EC2_TAG_RIGHTS, ec2KeepCommand } from './ec2.ts';
 import { idsAt, owns, textsAt, unwrapped, valuesAt } from './fields.ts';
-import { contentKey, type RuleContent, splitContentKey } from './rule-content.ts';
+import { contentKey, contentKeys, type RuleContent, splitContentKey } from './rule-content.ts';
 import type { Effect, KindSpec, Stake, Subject } from './spec.ts';
 
 const kind = 'security_group_rule';
+const ownId = owns('id');
 const DUPLICATE = 'InvalidPermission.Duplicate';
 
 export function ruleSubject(id: string, content: RuleContent): Subject {
@@ -18,11 +19,6 @@ export function ruleSubject(id: string, content: RuleContent): Subject {
     parents: content.group ? [content.group] : [],
     facts: { direction: content.egress ? 'egress' : 'ingress' },
   };
-}
-
-/** One permission, of a request or of a state, is a rule for each of its peers. */
-function contentKeys(permission: Omit<RuleContent, 'peer'>, peers: readonly string[]): string[] {
-  return peers.flatMap((peer) => contentKey({ ...permission, peer }) ?? []);
 }
 
 function loggedTraffic(logged: unknown): Pick<RuleContent, 'protocol' | 'from' | 'to'> {
@@ -59,25 +55,31 @@ function effects(call: Call): Effect[] {
   );
 }
 
+const PEER_FIELDS = [
+  'cidr_blocks',
+  'ipv6_cidr_blocks',
+  'prefix_list_ids',
+  'security_groups',
+  'source_security_group_id',
+];
+
 function declared(group: string | undefined, egress: boolean, block: unknown): string[] {
-  const [protocol, from, to, self] = ['protocol', 'from_port', 'to_port', 'self'].map((key) => valueAt(block, key));
-  const peers = textsAt(
-    block,
-    'cidr_blocks',
-    'ipv6_cidr_blocks',
-    'prefix_list_ids',
-    'security_groups',
-    'source_security_group_id',
-  );
-  if (group && (self === true || self === 'true')) peers.push(group);
-  return contentKeys({ group, egress, protocol, from, to }, peers);
+  if (!group || !isObject(block)) return [];
+  const peers: string[] = block.self === true || block.self === 'true' ? [group] : [];
+  for (const field of PEER_FIELDS)
+    for (const peer of listAt(block, field)) if (typeof peer === 'string') peers.push(peer);
+  return contentKeys({ group, egress, protocol: block.protocol, from: block.from_port, to: block.to_port }, peers);
 }
 
 function listedRules(attributes: JsonObject): Stake[] {
-  const [group] = idsAt(attributes, 'id');
-  return ['ingress', 'egress']
-    .flatMap((list) => listAt(attributes, list).flatMap((block) => declared(group, list === 'egress', block)))
-    .map((key) => ({ key, listed: true }));
+  const group = ownId(attributes)[0]?.key;
+  const stakes: Stake[] = [];
+  for (const list of ['ingress', 'egress']) {
+    for (const block of listAt(attributes, list)) {
+      for (const key of declared(group, list === 'egress', block)) stakes.push({ key, listed: true });
+    }
+  }
+  return stakes;
 }
 
 function advice({ alias, facts }: Subject): string | undefined {

@@ -2,7 +2,7 @@ import type { Cursor } from '../bytes/cursor.ts';
 import { OPEN_ARRAY, OPEN_OBJECT } from '../bytes/outline.ts';
 import type { Piece } from '../bytes/piece.ts';
 import { SummaryWriter } from './pages.ts';
-import { idsIn } from './references.ts';
+import { referToIds } from './references.ts';
 import { type Findings, misshapen, reduceOldResource, reduceResource } from './resources.ts';
 import type { Claim } from './summary.ts';
 
@@ -76,7 +76,7 @@ export class StateDocument {
     // Claims wait here only if the module's path comes after its resources.
     const waiting: Claim[] = [];
     const findings: Findings = {
-      refer: (id) => this.summary.refer(id),
+      refer: (...id) => this.summary.refer(...id),
       claim: (claim) => {
         if (prefix === undefined) waiting.push(claim);
         else this.summary.claim({ ...claim, address: prefix + claim.address });
@@ -98,9 +98,7 @@ export class StateDocument {
   }
 
   async #readOutputs(cursor: Cursor): Promise<void> {
-    const read = async (): Promise<void> => {
-      for (const id of idsIn((await cursor.piece()).source())) this.summary.refer(id);
-    };
+    const read = async (): Promise<void> => referToIds((await cursor.piece()).source(), this.summary);
     await ((await cursor.peek()) === OPEN_OBJECT ? cursor.members(read) : read());
   }
 }

@@ -1,4 +1,5 @@
-import { hashOf, type Page } from './pages.ts';
+import { hashOf } from './page-draft.ts';
+import type { Page } from './pages.ts';
 
 /** Finds the pages that may hold an id without unpacking any. A `Map` of a million ids would take a second to fill. */
 export class PageFinder<T extends { readonly page: Page }> {

@@ -1,21 +1,27 @@
 import { BadBytes } from '../bytes/decode.ts';
-import type { Piece } from '../bytes/piece.ts';
+import { type Piece, sourceOf } from '../bytes/piece.ts';
 import { BYSTANDER_STAKES } from '../failures/bystanders.ts';
 import { isObject, type JsonObject, listAt, textAt } from '../json.ts';
 import { KINDS } from '../kinds/registry.ts';
+import type { KindName, Stake } from '../kinds/spec.ts';
 import { groupBy } from '../lists.ts';
 import { hclString } from '../text.ts';
 import { nest } from './flat.ts';
-import { idsIn, referencesOfData } from './references.ts';
+import { type Referrer, referToData, referToIds } from './references.ts';
 import type { Claim } from './summary.ts';
 
 /** Takes what one resource claims and refers to. */
-export interface Findings {
+export interface Findings extends Referrer {
   claim(claim: Claim): void;
-  refer(id: string): void;
 }
 
-const CLAIMANTS = groupBy(
+interface Claimant {
+  readonly type: string;
+  readonly kind: KindName;
+  readonly stakesOf: (attributes: JsonObject) => readonly Stake[];
+}
+
+const CLAIMANTS = groupBy<Claimant>(
   [
     ...KINDS.flatMap(({ kind, stakes }) =>
       Object.entries(stakes).map(([type, stakesOf]) => ({ type, kind, stakesOf })),
@@ -30,30 +36,34 @@ export function misshapen(): BadBytes {
   return new BadBytes('malformed', 'part of it is not laid out as Terraform writes it');
 }
 
+const RESOURCE_KEYS = ['mode', 'type', 'name', 'module', 'instances'];
+const INSTANCE_KEYS = ['attributes', 'index_key', 'deposed', 'status'];
+
 /** One item of `resources` in format 4. */
 export function reduceResource(resource: Piece, findings: Findings): void {
-  const mode = resource.get('mode')?.value();
-  const type = resource.get('type')?.value();
-  const instances = resource.get('instances');
+  const [storedMode, storedType, name, module, instances] = resource.pick(RESOURCE_KEYS);
+  const mode = storedMode?.value();
+  const type = storedType?.value();
   if ((mode !== 'managed' && mode !== 'data') || typeof type !== 'string' || !instances) throw misshapen();
   if (!instances.isArray && instances.value() !== null) throw misshapen();
-  const base = mode === 'managed' && CLAIMANTS.has(type) ? addressOf(resource, type) : undefined;
+  const claimants = mode === 'managed' ? CLAIMANTS.get(type) : undefined;
+  const base = claimants && addressOf(module?.value() ?? '', type, name?.value());
   for (const instance of instances.children()) {
-    const modern = instance.get('attributes');
+    const [modern, index, deposed, status] = instance.pick(INSTANCE_KEYS);
     const stored = modern?.isObject ? modern : instance.get('attributes_flat');
     if (!stored?.isObject) {
-      if (base !== undefined || !instance.isObject) throw misshapen();
+      if (claimants || !instance.isObject) throw misshapen();
       continue;
     }
     if (mode === 'data') {
       const attributes = stored.value() as JsonObject;
-      for (const id of referencesOfData(type, stored === modern ? attributes : nest(attributes))) findings.refer(id);
+      referToData(type, stored === modern ? attributes : nest(attributes), findings);
       continue;
     }
-    for (const id of idsIn(stored.source())) findings.refer(id);
-    if (base === undefined) continue;
+    referToIds(stored.source(), findings);
+    if (!claimants) continue;
     const attributes = stored === modern ? stored.lazy() : nest(stored.value() as JsonObject);
-    stake(type, attributes, base + indexOf(instance.get('index_key')?.value()), healthOf(instance), findings);
+    stake(claimants, attributes, base + indexOf(index?.value()), healthOf(deposed?.value(), status?.value()), findings);
   }
 }
 
@@ -63,29 +73,35 @@ export function reduceOldResource(key: string, resource: Piece, findings: Findin
   const entry = resource.value();
   if (!type || !isObject(entry) || !['primary', 'tainted', 'deposed'].some((it) => it in entry)) throw misshapen();
   const address = `${type}.${name}${index ? `[${index}]` : ''}`;
+  const claimants = data ? undefined : CLAIMANTS.get(type);
   for (const place of ['primary', 'tainted', 'deposed'] as const) {
     for (const instance of listAt(entry, place)) {
       if (instance === null) continue;
       if (!isObject(instance)) throw misshapen();
       const own = isObject(instance.attributes) ? instance.attributes : {};
       const flat = { ...own, id: textAt(own, 'id') ?? instance.id };
-      for (const id of data ? referencesOfData(type, nest(flat)) : idsIn(JSON.stringify(flat))) findings.refer(id);
-      if (data || !CLAIMANTS.has(type)) continue;
+      if (data) referToData(type, nest(flat), findings);
+      else referToIds(sourceOf(flat), findings);
+      if (!claimants) continue;
       const health = place === 'primary' ? (instance.tainted ? 'tainted' : 'healthy') : place;
-      stake(type, nest(flat), address, health, findings);
+      stake(claimants, nest(flat), address, health, findings);
     }
   }
 }
 
-function stake(type: string, attributes: JsonObject, address: string, health: Claim['health'], to: Findings): void {
-  for (const { kind, stakesOf } of CLAIMANTS.get(type) ?? []) {
+function stake(
+  claimants: readonly Claimant[],
+  attributes: JsonObject,
+  address: string,
+  health: Claim['health'],
+  to: Findings,
+): void {
+  for (const { kind, stakesOf } of claimants) {
     for (const { key, listed } of stakesOf(attributes)) to.claim({ key, listed, kind, address, health });
   }
 }
 
-function addressOf(resource: Piece, type: string): string {
-  const module = resource.get('module')?.value() ?? '';
-  const name = resource.get('name')?.value();
+function addressOf(module: unknown, type: string, name: unknown): string {
   if (typeof module !== 'string' || typeof name !== 'string') throw misshapen();
   return module ? `${module}.${type}.${name}` : `${type}.${name}`;
 }
@@ -97,7 +113,7 @@ function indexOf(key: unknown): string {
   throw misshapen();
 }
 
-function healthOf(instance: Piece): Claim['health'] {
-  if (instance.get('deposed')?.value()) return 'deposed';
-  return instance.get('status')?.value() === 'tainted' ? 'tainted' : 'healthy';
+function healthOf(deposed: unknown, status: unknown): Claim['health'] {
+  if (deposed) return 'deposed';
+  return status === 'tainted' ? 'tainted' : 'healthy';
 }

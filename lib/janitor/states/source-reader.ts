@@ -1,6 +1,6 @@
 import { count } from '../../core/text.ts';
 import type { Entry } from '../../core/tfstate/index-file.ts';
-import { hashOf } from '../../core/tfstate/pages.ts';
+import { hashOf } from '../../core/tfstate/page-draft.ts';
 import { Refusal, refusalIn, type StoredObject } from '../../core/tfstate/storage.ts';
 import type { Lock, StateFile } from '../../core/tfstate/summary.ts';
 import type { BlindSpot } from '../../core/view.ts';
