@@ -4,6 +4,7 @@ import { median, type Row, repeat, scalingRow, timeOf } from './row.ts';
 
 const STATES = 2000;
 const CHANGED = 5;
+const REPEATS = 7;
 
 function firstView(rig: Rig): Promise<Result> {
   rig.dropCache();
@@ -30,10 +31,13 @@ export function views(): Promise<Row[]> {
       });
       rig.estate.fill(CHANGED);
       return { baseline, ...warm, cold: await rig.cold('glance') };
-    });
+    }, REPEATS);
     const typical = (name: keyof (typeof runs)[number]): Result => median(runs.map((run) => run[name]));
+    const failure = runs.find((run) => run.baseline.error)?.baseline.error;
+    if (failure) throw new Error(`The baseline failed: ${failure}`);
     const [baseline, first] = [typical('baseline'), typical('first')];
-    if (baseline.error) throw new Error(`The baseline failed: ${baseline.error}`);
+    const ratios = runs.map((run) => run.first.seconds / run.baseline.seconds).sort((a, b) => a - b);
+    const [least, ratio, most] = [Math.min(...ratios), ratios[REPEATS >> 1] as number, Math.max(...ratios)];
     const next = (work: string, result: Result, target: string, isFast = true): Row => ({
       work,
       target,
@@ -52,8 +56,8 @@ export function views(): Promise<Row[]> {
       {
         work: 'First view of 2,000 states, 1 GB in all',
         target: 'no slower than the baseline',
-        measured: `${describe(first)} against ${describe(baseline)}: ${(first.seconds / baseline.seconds).toFixed(2)} of its time`,
-        met: first.seconds <= baseline.seconds && first.states === STATES,
+        measured: `${describe(first)} against ${describe(baseline)}: ${ratio.toFixed(2)} of its time (${least.toFixed(2)} to ${most.toFixed(2)})`,
+        met: ratio <= 1 && first.states === STATES,
       },
       warmRow('check'),
       warmRow('sweep'),

@@ -5,11 +5,9 @@ export interface Row {
   readonly met: boolean;
 }
 
-const REPEATS = 3;
-
-export async function repeat<T>(work: () => Promise<T>): Promise<T[]> {
+export async function repeat<T>(work: () => Promise<T>, times = 3): Promise<T[]> {
   const results: T[] = [];
-  while (results.length < REPEATS) results.push(await work());
+  while (results.length < times) results.push(await work());
   return results;
 }
 
