@@ -71,6 +71,12 @@ it('finds the ids in a text that a plain pattern finds', () => {
   );
 });
 
+it('claims a rule once, however often its peer is written', async () => {
+  const rule = { security_group_id: 'sg-0a', protocol: '-1', cidr_blocks: ['10.0.0.0/8', '10.0.0.0/8'] };
+  const reading = await read(stateWith([resource('aws_security_group_rule', rule)]));
+  expect(reading).toMatchObject({ summary: { claims: [{ key: 'sg-0a_ingress_all_0_0_10.0.0.0/8' }] } });
+});
+
 it('reads keys and ids that are written with escapes', async () => {
   const state = JSON.stringify(stateWith([resource('aws_vpc', { id: 'vpc-0a' }, { status: 'tainted' })]));
   const reading = await read(state.replace(/"(?:type|attributes|status|id|vpc-0a)"/g, escaped));

@@ -172,6 +172,21 @@ describe('refusals', () => {
     expect(reasons(await view())).toEqual([]);
   });
 
+  it('gives each of many refused states its turn, whatever their keys', async () => {
+    const { bucket, view, fail, reads, pass } = await account();
+    for (let index = 0; index < 60; index++) bucket.put(`équipe/${index}`, holding(`rtb-${index}`));
+    fail('GetObject', 'AccessDenied');
+    await view();
+    reads();
+    const tried = new Set<string>();
+    for (let views = 0; views < 30 && tried.size < 60; views++) {
+      pass(1000);
+      await view();
+      for (const key of reads()) tried.add(key);
+    }
+    expect(tried.size).toBe(60);
+  });
+
   it('names the role that it may not assume, and reads with it once it may', async () => {
     const { cloud, bucket, coldStart } = await account({ roleArn: ROLE });
     const own = 'arn:aws:iam::111122223333:role/janitor';

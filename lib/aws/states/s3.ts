@@ -6,7 +6,7 @@ import type { ClientConfig } from '../clients.ts';
 export class S3Caller {
   #client: S3Client;
 
-  constructor(private readonly config: ClientConfig) {
+  constructor(private readonly config: ClientConfig & { readonly cacheMiddleware?: boolean }) {
     this.#client = this.#clientIn(config.region);
   }
 
@@ -27,9 +27,7 @@ export class S3Caller {
       requestChecksumCalculation: 'WHEN_REQUIRED',
       responseChecksumValidation: 'WHEN_REQUIRED',
     } as const;
-    // Without `cacheMiddleware`, the SDK puts its chain of steps together again for each of thousands of reads.
-    // With it, calls share their context, endpoint included, which is sound as all go to one bucket.
-    return new S3Client({ ...this.config, ...checksums, cacheMiddleware: true, region });
+    return new S3Client({ ...this.config, ...checksums, region });
   }
 }
 

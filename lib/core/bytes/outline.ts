@@ -23,7 +23,7 @@ export const OPEN_ARRAY = 0x5b;
 export const OPEN_OBJECT = 0x7b;
 /** From either opening bracket to its closing one. */
 export const TO_CLOSE = 2;
-const BACKSLASH = 0x5c;
+export const BACKSLASH = 0x5c;
 const SPACE = 0x20;
 
 /** By first letter. */
@@ -125,7 +125,10 @@ export class Outline {
     }
   }
 
-  /** A character for each byte. The whole value is decoded once: a call to Node for each part would cost more. */
+  /**
+   * A character for each byte. The whole value is decoded once, as a call to Node for each part would cost more. So
+   * whoever keeps the result keeps all of the value in memory.
+   */
   latin1(start: number, end: number): string {
     const first = this.rows[START] as number;
     this.#latin1 ??= this.bytes.toString('latin1', first, this.rows[END]);

@@ -1,5 +1,19 @@
 import type { JsonObject } from '../json.ts';
-import { END, KEY_END, KEY_START, NEXT, OPEN_ARRAY, OPEN_OBJECT, type Outline, QUOTE, ROW, START } from './outline.ts';
+import {
+  BACKSLASH,
+  END,
+  KEY_END,
+  KEY_START,
+  NEXT,
+  OPEN_ARRAY,
+  OPEN_OBJECT,
+  type Outline,
+  QUOTE,
+  ROW,
+  START,
+} from './outline.ts';
+
+const FIRST_OF_NULL = 'n'.charCodeAt(0);
 
 /** One value's JSON, in two forms: a string is the faster to search, and bytes the faster to read. */
 export interface Source {
@@ -69,7 +83,7 @@ export class Piece {
     const { bytes, rows } = this.outline;
     const start = rows[this.row + START] as number;
     const end = rows[this.row + END] as number;
-    if (bytes[start] === 0x6e) return null;
+    if (bytes[start] === FIRST_OF_NULL) return null;
     if (bytes[start] === QUOTE && isPlain(bytes, start, end)) return this.outline.latin1(start + 1, end - 1);
     return JSON.parse(bytes.toString(undefined, start, end));
   }
@@ -95,18 +109,18 @@ export class Piece {
 function hasKey({ bytes, rows, hasUnicodeEscape }: Outline, row: number, key: string): boolean {
   const start = (rows[row + KEY_START] as number) + 1;
   const end = (rows[row + KEY_END] as number) - 1;
-  if (end - start !== key.length) return hasUnicodeEscape && isEscaped(bytes, start, end, key);
+  if (end - start !== key.length) return hasUnicodeEscape && unescapesTo(bytes, start, end, key);
   for (let index = 0; index < key.length; index++) if (bytes[start + index] !== key.charCodeAt(index)) return false;
   return true;
 }
 
-function isEscaped(bytes: Buffer, start: number, end: number, key: string): boolean {
+function unescapesTo(bytes: Buffer, start: number, end: number, key: string): boolean {
   return !isPlain(bytes, start, end) && JSON.parse(bytes.toString(undefined, start - 1, end + 1)) === key;
 }
 
 /** Whether these bytes are their own text: ASCII, with no escape. */
 function isPlain(bytes: Buffer, start: number, end: number): boolean {
-  for (let at = start; at < end; at++) if (bytes[at] === 0x5c || (bytes[at] as number) > 0x7f) return false;
+  for (let at = start; at < end; at++) if (bytes[at] === BACKSLASH || (bytes[at] as number) > 0x7f) return false;
   return true;
 }
 

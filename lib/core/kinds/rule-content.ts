@@ -25,7 +25,7 @@ export function contentKey(content: RuleContent): string | undefined {
 }
 
 /** One permission, of a request or of a state, is a rule for each of its peers. */
-export function contentKeys(permission: Omit<RuleContent, 'peer'>, peers: readonly string[]): string[] {
+export function contentKeys(permission: Omit<RuleContent, 'peer'>, peers: Iterable<string>): string[] {
   const { group, egress, protocol, from, to } = permission;
   const given = String(protocol).toLowerCase();
   const name = PROTOCOL_NAMES.get(given) ?? given;

@@ -65,9 +65,11 @@ const PEER_FIELDS = [
 
 function declared(group: string | undefined, egress: boolean, block: unknown): string[] {
   if (!group || !isObject(block)) return [];
-  const peers: string[] = block.self === true || block.self === 'true' ? [group] : [];
-  for (const field of PEER_FIELDS)
-    for (const peer of listAt(block, field)) if (typeof peer === 'string') peers.push(peer);
+  const peers = new Set<string>();
+  for (const field of PEER_FIELDS) {
+    for (const peer of listAt(block, field)) if (typeof peer === 'string') peers.add(peer);
+  }
+  if (block.self === true || block.self === 'true') peers.add(group);
   return contentKeys({ group, egress, protocol: block.protocol, from: block.from_port, to: block.to_port }, peers);
 }
 

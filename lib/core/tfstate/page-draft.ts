@@ -1,7 +1,8 @@
 import type { Claim, StateSummary } from './summary.ts';
 
-// A page is a run of entries: a mark, a text and a stop. A claim's text is its key, kind, address and key's length.
-// Each is copied in as soon as it is found: a string that was cut from a state keeps all of its resource in memory.
+// A page is a run of entries: a mark, a text and a stop. A claim's text is `<key><kind> <address> <key length>`, and
+// no kind has a space in it. Each is copied in as soon as it is found: a string that was cut from a state keeps all of
+// its resource in memory.
 
 const HEALTH = ['healthy', 'tainted', 'deposed'] as const;
 const LISTED = 4;
@@ -13,7 +14,7 @@ const WIDEST = 3;
 
 export type Contents = Pick<StateSummary, 'claims' | 'references'>;
 
-/** Two ids with one hash only cost a needless unpacking. */
+/** Of an id's leading ASCII. Two ids with one hash only cost a needless unpacking. */
 export function hashOf(id: string): number {
   return fnv1a(Buffer.from(id), 0, id.length);
 }

@@ -11,7 +11,7 @@ const ID_DIGITS = 17;
 /** What follows a table's id in a route's import id, and in Cloud Control's. */
 const DESTINATION = /^[_|](pl-[0-9a-f]+|[0-9a-f.:]{2,45}\/\d{1,3})/i;
 const MAX_DESTINATION = 64;
-/** By last letter. */
+/** By last letter, so no two may end alike. */
 const PREFIXES = Array.from<Buffer | undefined>({ length: 256 });
 for (const text of ['rtb', 'vpc', 'subnet', 'sg']) PREFIXES[text.charCodeAt(text.length - 1)] = Buffer.from(text);
 const IS_HEX = bytesLike(/[0-9a-f]/);

@@ -1,6 +1,5 @@
-import { count } from '../../core/text.ts';
+import { count, fingerprint } from '../../core/text.ts';
 import type { Entry } from '../../core/tfstate/index-file.ts';
-import { hashOf } from '../../core/tfstate/page-draft.ts';
 import { Refusal, refusalIn, type StoredObject } from '../../core/tfstate/storage.ts';
 import type { Lock, StateFile } from '../../core/tfstate/summary.ts';
 import type { BlindSpot } from '../../core/view.ts';
@@ -119,9 +118,10 @@ export class SourceReader {
     await forEachObject(unknown, read);
 
     // Shuffled, so that over several views each has its turn.
-    const turn = ({ key }: StoredObject): number => hashOf(`${this.startedAt}${key}${this.startedAt}`);
-    const refused = objects.filter(({ key }) => entries.get(key)?.refused && !this.#tried.has(key));
-    refused.sort((a, b) => turn(a) - turn(b));
+    const refused = objects
+      .filter(({ key }) => entries.get(key)?.refused && !this.#tried.has(key))
+      .map((object) => ({ ...object, turn: fingerprint([this.startedAt, object.key]) }))
+      .sort((a, b) => (a.turn < b.turn ? -1 : 1));
     await forEachObject(refused, async (object) => {
       if (this.#stillRefused >= MAX_RETRIES) return;
       await read(object);
