@@ -44,9 +44,10 @@ export function reduceResource(resource: Piece, findings: Findings): void {
   const [storedMode, storedType, name, module, instances] = resource.pick(RESOURCE_KEYS);
   const mode = storedMode?.value();
   const type = storedType?.value();
-  if ((mode !== 'managed' && mode !== 'data') || typeof type !== 'string' || !instances) throw misshapen();
+  const isManaged = mode === 'managed';
+  if ((!isManaged && mode !== 'data') || typeof type !== 'string' || !instances) throw misshapen();
   if (!instances.isArray && instances.value() !== null) throw misshapen();
-  const claimants = mode === 'managed' ? CLAIMANTS.get(type) : undefined;
+  const claimants = isManaged ? CLAIMANTS.get(type) : undefined;
   const base = claimants && addressOf(module?.value() ?? '', type, name?.value());
   for (const instance of instances.children()) {
     const [modern, index, deposed, status] = instance.pick(INSTANCE_KEYS);
@@ -55,7 +56,7 @@ export function reduceResource(resource: Piece, findings: Findings): void {
       if (claimants || !instance.isObject) throw misshapen();
       continue;
     }
-    if (mode === 'data') {
+    if (!isManaged) {
       const attributes = stored.value() as JsonObject;
       referToData(type, stored === modern ? attributes : nest(attributes), findings);
       continue;
