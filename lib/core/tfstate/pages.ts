@@ -88,14 +88,16 @@ export function hasClaims(summary: StateSummary | undefined): boolean {
 /** Packs a state's claims and references as they are found. */
 export class SummaryWriter {
   readonly #pages: Page[] = [];
-  #draft = new PageDraft();
+  #draft?: PageDraft;
 
   claim(claim: Claim): void {
+    this.#draft ??= new PageDraft();
     this.#draft.claim(claim);
     this.#turnPageAt(PAGE_SIZE);
   }
 
   refer(bytes: Buffer, start: number, end: number): void {
+    this.#draft ??= new PageDraft();
     this.#draft.refer(bytes, start, end);
     this.#turnPageAt(PAGE_SIZE);
   }
@@ -106,8 +108,8 @@ export class SummaryWriter {
   }
 
   #turnPageAt(size: number): void {
-    if (this.#draft.hashes.length < size) return;
+    if (!this.#draft || this.#draft.hashes.length < size) return;
     this.#pages.push(Page.of(this.#draft));
-    this.#draft = new PageDraft();
+    this.#draft = undefined;
   }
 }
