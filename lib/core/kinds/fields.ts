@@ -67,7 +67,7 @@ export function idsAt(root: unknown, ...paths: readonly string[]): string[] {
 
 /** For a Terraform type that owns the ids in these attributes. */
 export function owns(...paths: readonly string[]): (attributes: JsonObject) => Stake[] {
-  // The first step is taken here: looking for CloudTrail's wrappers among a resource's many attributes is slow.
+  // Not `idsAt`: looking for CloudTrail's wrappers, among a resource's many attributes or in a bare id, is slow.
   const steps = paths.map((path) => path.split(/\.(.*)/)).map(([name = '', rest = '']) => ({ name, rest }));
   return (attributes) => {
     const keys: string[] = [];
